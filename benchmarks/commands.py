@@ -14,18 +14,17 @@ from benchmarks.report import Results, ms, seconds, table
 from lecture_utils.exercises.checker import Exercise
 from tests import deck, lab
 from tests.lab import BIN
+from tests.site import BAD_FORMULA
 
 
 def run(*command: object) -> None:
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
 
-IS_TYPESET = """() => window.MathJax?.isReady
-  && [...document.querySelectorAll('section > :not(details)')]
+IS_TYPESET = """() => document.readyState !== 'loading'
+  && [...document.querySelectorAll('section > :not(details, .player)')]
   .filter(block => block.getBoundingClientRect().top < innerHeight)
-  .every(block => !block.textContent.includes('$')
-    && !block.querySelector('.MathJax_Processing, .MathJax_Processed')
-    && [...block.querySelectorAll('script')].every(tex => tex.previousSibling?.offsetWidth))
+  .every(block => !block.textContent.includes('$'))
   && performance.now()"""
 
 
@@ -34,6 +33,7 @@ def first_screen(browser: Browser, path: Path) -> float:
     page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     page.goto(path.as_uri(), wait_until="commit")
     elapsed = page.wait_for_function(IS_TYPESET, polling=50).json_value() / 1000
+    assert not page.locator(BAD_FORMULA).count(), f"{path} shows an error for a formula"
     page.close()
     return elapsed
 

@@ -8,6 +8,8 @@ from pypdf import PdfReader
 
 from tests import lab
 
+BAD_FORMULA = "[data-mjx-error], [data-mml-node='merror'], .MathJax [fill='red']"
+
 
 def lecture(*arguments, **options):
     return subprocess.run(
@@ -19,9 +21,8 @@ def visit(browser, path, width=390):
     """The typeset page, and a list that gathers its errors and outside requests."""
     page = browser.new_page(viewport={"width": width, "height": 844})
     problems = []
-    local = ("file:", "data:", "about:")  # MathJax measures fonts against about:blank
-    page.on("request", lambda r: r.url.startswith(local) or problems.append(r.url))
-    page.on("requestfailed", lambda r: r.url == "about:blank" or problems.append(r.url))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+    page.on("requestfailed", lambda r: problems.append(r.url))
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.goto(path.as_uri())
     page.wait_for_selector("body.typeset, body:not(:has(section))", timeout=120_000)

@@ -19,7 +19,7 @@ from lecture_utils.cli.files import LectureError
 from lecture_utils.cli.refresh import refresh
 from tests import lab
 from tests.page import Explored, run_cells
-from tests.site import contents, lecture, linked_files, pdf_links, visit
+from tests.site import BAD_FORMULA, contents, lecture, linked_files, pdf_links, visit
 from tests.support import NOTEBOOKS
 
 PROSE = r"""```python
@@ -295,3 +295,23 @@ def test_it_arrives_whole_with_its_pdfs(course, browser):
     assert all(file.exists() for file in linked_files(page)) and problems == []
     assert pdf_links(out / "leçon 1.pdf") == {out / "notes.pdf", out / "more/b.pdf"}
     assert (out / "handout.pdf").exists()
+
+
+def test_formulas_are_typeset_from_any_starting_point_and_output_stays_text(tmp_path, browser):
+    texts = [
+        "# T",
+        r"$\newcommand{\R}{\mathbb{R}}$",
+        r"$\require{nonsense}$",
+        "filler\n\n" * 200,
+        r"""## End
+$\R$, $\require{cancel}\cancel{x}$, $\boldsymbol{\theta}$, $\color{blue}{y}$, $a<b$
+\begin{align} a &= b \\ c &= d \end{align}""",
+    ]
+    write(tmp_path / "in/a.ipynb", *map(new_markdown_cell, texts), "print('$5 and $6')")
+    assert export(tmp_path / "in").returncode == 0
+    page = browser.new_page()
+    page.goto(f"{(tmp_path / 'out/a.html').as_uri()}#End")
+    page.wait_for_selector("body.typeset")
+    last = page.locator("section:has(#End)")
+    assert last.locator(".MathJax").count() == 6 and not last.locator(BAD_FORMULA).count()
+    assert page.locator("pre").last.inner_text() == "$5 and $6\n"

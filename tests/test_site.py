@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 from lecture_utils.cli.execution import read
 from tests import lab
-from tests.site import lecture, linked_files, pdf_links, visit
+from tests.site import BAD_FORMULA, lecture, linked_files, pdf_links, visit
 from tests.support import ROOT, each_notebook
 
 pytestmark = pytest.mark.slow
@@ -24,6 +24,7 @@ def site(tmp_path_factory, browser):
 def test_a_page_works_from_disk_on_a_phone(path, browser, site):
     html = site / path.relative_to(ROOT / "notebooks").with_suffix(".html")
     files = [html, *html.with_name(f"{html.stem}_frames").iterdir()]
+    files += site.glob("assets/**/*.*")
     assert sum(file.stat().st_size for file in files) < 8e6
 
     page, problems = visit(browser, html)
@@ -45,9 +46,9 @@ def test_a_page_works_from_disk_on_a_phone(path, browser, site):
     assert page.locator("main details:not(.code, [open])").count() == 0
     page.evaluate("document.querySelectorAll('pre, code, .player').forEach(part => part.remove())")
     text = page.inner_text("main")
-    assert re.findall(r"\$.{0,40}|\\[a-zA-Z]{2,}|Math Processing Error", text) == []
+    assert re.findall(r"\$.{0,40}|\\[a-zA-Z]{2,}", text) == []
     assert re.findall(r"Run All|[Pp]ress Train|New sample|Download|Binder (?:dis|ke)", text) == []
-    assert page.locator(".MathJax").count() > 5 and page.locator(".noError, .merror").count() == 0
+    assert page.locator(".MathJax").count() > 5 and page.locator(BAD_FORMULA).count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert html.with_suffix(".ipynb") in linked_files(page) and problems == []
     assert all(file.exists() for file in linked_files(page) | pdf_links(html.with_suffix(".pdf")))

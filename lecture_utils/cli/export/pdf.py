@@ -57,8 +57,8 @@ async def print_page(browser: str, site: Path, page: Path) -> None:
             browser, "--headless", "--disable-gpu", *QUIET_CHROMIUM,
             *(["--no-sandbox"] if is_root else []),  # Chromium refuses root otherwise
             f"--user-data-dir={profile}", "--no-pdf-header-footer",
-            "--virtual-time-budget=120000",  # wait for the maths to be typeset
-            f"--print-to-pdf={pdf}", f"{(site / page).as_uri()}?print",
+            "--virtual-time-budget=120000",  # wait for the figures and the maths
+            f"--print-to-pdf={pdf}", (site / page).as_uri(),
             stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE,
         )  # fmt: skip
         try:

@@ -26,7 +26,6 @@ from lecture_utils.ui.off_axes import plain
 
 HERE, INDEX = Path(__file__).with_name("templates"), Path("index.html")
 TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True)
-UNUSED_MATHJAX = shutil.ignore_patterns("localization", "SVG", "mathmaps", "mathjax-sre*")
 
 
 class Site:
@@ -64,8 +63,10 @@ class Site:
 
     def write_index(self, *, has_pdf: bool) -> None:
         """Write the index, the style sheets, the scripts and MathJax."""
-        assets, mathjax = self.folder / "assets", files("jupyter_server_mathjax") / "static"
-        shutil.copytree(str(mathjax), assets / "mathjax", ignore=UNUSED_MATHJAX)
+        assets, mathjax = self.folder / "assets", files("mathjax") / "static/mathjax"
+        (assets / "mathjax").mkdir(parents=True)
+        for file in mathjax / "LICENSE", mathjax / "es5/tex-svg-full.js":
+            (assets / "mathjax" / file.name).write_bytes(file.read_bytes())
         shutil.copyfile(HERE / "handout.js", assets / "handout.js")
         colors = HtmlFormatter(style="default").get_style_defs(".highlight")
         styles = [colors, player.STYLE, (HERE / "handout.css").read_text("utf-8")]

@@ -1,70 +1,53 @@
 // Typeset what is on the screen first, and the rest while the page is read.
 
 const blocks = new Set(document.querySelectorAll("main > section > :not(.code, .player)"));
-const isPrinting = new URLSearchParams(location.search).has("print");
-const closedFolds = (within) =>
-  within
-    .flatMap((block) => [block, ...block.querySelectorAll("*")])
-    .filter((part) => part.matches("details:not(.code, [open])"));
+const DEFINES = /\\((re)?new(command|environment)|def|let|Declare\w+|require|label)\b/;
+const BATCH = 8; // blocks between two looks at where the reader is
 
 let showFirstScreen;
 window.firstScreen = new Promise((resolve) => {
   showFirstScreen = resolve;
 });
 
-function urgency(block) {
+function distance(block) {
+  if (DEFINES.test(block.textContent)) return 0; // any later formula may need it
   const { top, bottom } = block.getBoundingClientRect();
   // A little more than the screen, since text shrinks as it is typeset.
-  const distance = Math.max(0, top - 1.2 * innerHeight, -bottom);
-  return isPrinting ? 0 : distance + block.matches("details:not([open])");
+  return Math.max(0, top - 1.2 * innerHeight, -bottom) + block.matches("details:not([open])");
 }
 
-function typesetNearest() {
-  if (!blocks.size) {
-    showFirstScreen();
-    return document.body.classList.add("typeset");
+async function typesetAll() {
+  while (blocks.size) {
+    const ranked = [...blocks].map((block) => [distance(block), block]).sort(([a], [b]) => a - b);
+    const urgent = ranked.filter(([away]) => !away).length;
+    if (!urgent) showFirstScreen();
+    const next = ranked.slice(0, urgent || BATCH).map(([, block]) => block);
+    for (const block of next) blocks.delete(block);
+    await MathJax.typesetPromise(next).catch(reportError);
+    await new Promise((resume) => setTimeout(resume, urgent ? 150 : 20)); // time to show them
   }
-  const ranked = [...blocks].map((block) => [urgency(block), block]).sort(([a], [b]) => a - b);
-  if (ranked[0][0]) showFirstScreen();
-  const next = ranked
-    .filter(([rank], index) => (ranked[0][0] ? index < 4 : !rank))
-    .map(([, block]) => block);
-  for (const block of next) blocks.delete(block);
-  // MathJax cannot measure inside a closed fold, so it is open, and hidden, while it works.
-  const folds = closedFolds(next);
-  const setHidden = (isHidden) => {
-    for (const fold of folds) fold.open = fold.classList.toggle("typesetting", isHidden);
-  };
-  setHidden(true);
-  MathJax.Hub.Queue(["Typeset", MathJax.Hub, next], () => {
-    setHidden(false);
-    setTimeout(typesetNearest, ranked[0][0] ? 20 : 150); // time to show what is on the screen
-  });
+  showFirstScreen();
+  document.body.classList.add("typeset");
 }
 
-function openFolds() {
-  const folds = closedFolds([document.querySelector("main")]);
+function prepareToPrint() {
+  const folds = document.querySelectorAll("main details:not(.code, [open])");
   for (const fold of folds) fold.open = true;
   const close = () => {
     for (const fold of folds) fold.open = false;
   };
-  if (!isPrinting) addEventListener("afterprint", close, { once: true });
+  addEventListener("afterprint", close, { once: true });
+  if (blocks.size) MathJax.typeset([...blocks]);
+  blocks.clear();
 }
 
-addEventListener("beforeprint", openFolds);
-if (isPrinting) openFolds();
-
 window.MathJax = {
-  jax: ["input/TeX", "output/HTML-CSS"],
-  tex2jax: { inlineMath: [["$", "$"]], processEscapes: true, preview: "none" },
-  MMLorHTML: { prefer: "HTML" },
-  "HTML-CSS": { availableFonts: [], preferredFont: null, webFont: "STIX-Web", imageFont: null },
-  "fast-preview": { disabled: true },
-  messageStyle: "none",
-  showMathMenu: false,
-  skipStartupTypeset: true,
-  AuthorInit() {
-    MathJax.Hub.processSectionDelay = 0;
-    MathJax.Hub.Register.StartupHook("End", typesetNearest);
+  tex: { inlineMath: [["$", "$"]] },
+  options: { enableMenu: false },
+  startup: {
+    pageReady() {
+      addEventListener("beforeprint", prepareToPrint);
+      typesetAll();
+    },
   },
 };
