@@ -3,8 +3,10 @@
 import asyncio
 import copy
 from pathlib import Path
+from typing import Any
 
 import nbformat
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -15,6 +17,16 @@ from lecture_utils.cli.files import LectureError
 from lecture_utils.lab.outputs import WIDGET_VIEW
 
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
+
+
+class _Client(NotebookClient):
+    def process_message(self, *arguments: Any) -> NotebookNode | None:
+        output = super().process_message(*arguments)
+        # Answering an Output widget can swallow the signal that the cell's reply has come, and
+        # then the run never ends. Asking for the socket's events raises that signal again.
+        assert self.kc
+        self.kc.shell_channel.socket.get(zmq.EVENTS)
+        return output
 
 
 def read(path: Path) -> NotebookNode:
@@ -44,7 +56,7 @@ async def executing(notebook: NotebookNode, path: Path, setup: str = "") -> Note
     """`execute`, as a task. Cancelling it kills the kernel."""
     # Installed kernel specs may point at a Python without this package.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(copy.deepcopy(notebook), km=kernel, coalesce_streams=True, timeout=None)
+    client = _Client(copy.deepcopy(notebook), km=kernel, coalesce_streams=True, timeout=None)
     quiet = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     try:
         await kernel.start_kernel(cwd=path.parent, extra_arguments=quiet)
