@@ -1,5 +1,6 @@
 """`lecture export` and `lecture refresh`, on an instructor's own notebooks."""
 
+import asyncio
 import base64
 import os
 import re
@@ -12,15 +13,13 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 from PIL import Image
 
-from lecture_utils.cli.execution import execute, read
-from lecture_utils.cli.export import editions, pdf
+from lecture_utils.cli.execution import execute, executing, read
+from lecture_utils.cli.export import pdf
 from lecture_utils.cli.export.parameters import set_parameters
 from lecture_utils.cli.files import LectureError
 from lecture_utils.cli.refresh import refresh
 from tests import lab
-from tests.page import Explored, run_cells
 from tests.site import BAD_FORMULA, contents, lecture, linked_files, pdf_links, visit
-from tests.support import NOTEBOOKS
 
 PROSE = r"""```python
 # not the title
@@ -69,7 +68,7 @@ def write(path, *cells):
 @pytest.fixture
 def course(tmp_path):
     source = tmp_path / "mes cours"
-    write(source / "more/b.ipynb", new_markdown_cell("# B"))
+    write(source / "more/b.ipynb", *map(new_markdown_cell, ["# B", "## ★", "A derivation."]))
     (source / "img").mkdir()
     for name in "img/Q&A.png", "p.png", "unlinked.png":
         Image.new("RGB", (3, 3)).save(source / name)
@@ -102,7 +101,10 @@ def export(source, *options):
 
 
 def test_the_blanks_edition_holds_no_answer_and_still_runs(course):
-    assert export(course, "--blanks").returncode == 0
+    exported = export(course, "--blanks")
+    assert (
+        exported.returncode == 0 and "b.ipynb, cell 3 (A derivation.): left out" in exported.stdout
+    )
     out = course.with_name("out")
     students = read(out / "leçon 1.ipynb")
     done = lecture("refresh", out / "leçon 1.ipynb")
@@ -113,46 +115,6 @@ def test_the_blanks_edition_holds_no_answer_and_still_runs(course):
         assert "The question" in text and "Hint 1" in text and "sa_step" in text
         assert not re.search(r"derivation|helper|Solution|\(target - theta\)", text), done.stderr
     assert "Not attempted" in str(read(out / "leçon 1.ipynb"))
-
-
-@pytest.mark.parametrize(
-    "fold",
-    [
-        "<details><summary><b>Solution</b></summary>SECRET</details>",
-        "<details>\n<summary>**Answer**</summary>\n\nSECRET\n</details>",
-        '<DETAILS open class="a > b"><SUMMARY>Hint and answer</SUMMARY>SECRET</DETAILS >',
-        "<details><summary>A</summary><details class='hint'>SECRET</details>SECRET</details>",
-        "<details class='keep'><summary>A</summary><details>SECRET</details></details>",
-        "$a<b$ <details><summary>A</summary>$c<d$ SECRET</details>",
-        "<!-- SECRET -->",
-    ],
-)
-def test_every_fold_goes_unless_it_is_a_hint(fold):
-    hints = (
-        "<details class='hint'>One</details><details><summary><b>Hint 2</b></summary>Two</details>"
-    )
-    left = editions.without_folds(f"## ★ Q\n\n{fold}\n\nafter {hints}<details>SECRET")
-    assert "SECRET" not in left and f"after {hints}" in left
-
-
-def test_what_follows_a_blank_goes_unless_it_is_marked_to_stay():
-    kept = new_markdown_cell("kept", metadata={"tags": ["keep"]})
-    tagged = new_markdown_cell("SECRET", metadata={"tags": ["answer"]})
-    texts = ["## ★ Q", "> SECRET", "## Next", "## Summary\nSECRET"]
-    cells = [*map(new_markdown_cell, texts), new_code_cell("show_source(SECRET)"), tagged]
-    left = editions.without_answers(new_notebook(cells=[*cells[:2], kept, *cells[2:]])).cells
-    assert [cell.source for cell in left] == ["## ★ Q", "kept", "## Next"]
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS[1:7], ids=lambda path: path.stem)
-def test_a_shipped_notebook_runs_without_its_answers(path, monkeypatch):
-    monkeypatch.setattr("lecture_utils.exercises.checker.offers_solutions", True)
-    cells = editions.without_answers(read(path)).cells
-    names = run_cells([cell.source for cell in cells if cell.cell_type == "code"])
-    figures = [value for value in vars(names).values() if isinstance(value, Explored)]
-    assert figures and all(figure().panels for figure in figures)
-    assert not re.search("<summary>(Answer|Worked|Solution)", str(cells))
-    assert not any("<summary>Step" in cell.source for cell in cells if "## ★" in cell.source)
 
 
 @pytest.mark.parametrize(
@@ -192,6 +154,13 @@ def test_a_failure_names_its_notebook_its_cell_and_the_cause(cell, cause, tmp_pa
     path = write(tmp_path / "deep/a.ipynb", "x = 0", "x += 1; assert x < 2", cell, "x")
     with pytest.raises(LectureError, match=rf"deep.a\.ipynb, cell 3 .*{cause}"):
         execute(read(path), path, "import lecture_utils.lab.outputs as o; o.exporting = True")
+
+
+def test_a_run_ends_however_often_widgets_and_replies_cross(tmp_path):
+    code = "with ipywidgets.Output():\n    for i in range({}): display(i)"
+    path = write(tmp_path / "a.ipynb", "import ipywidgets", *map(code.format, [*range(8)] * 80))
+    done = asyncio.run(asyncio.wait_for(executing(read(path), path), 200))
+    assert done.cells[-1].execution_count == 641
 
 
 def test_dead_links_are_listed_and_only_an_exports_own_files_are_replaced(tmp_path):

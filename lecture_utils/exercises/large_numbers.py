@@ -127,7 +127,7 @@ sixth = Exercise(
     cases=_sixth_cases,
     simulation=_simulate_sixth,
     hints=[
-        "A product has mean 1 if every index in it appears an even number of times, and else 0.",
+        r"Begin as in Blank 7. Here $y_i^2 = 1$, so each term has mean 0 or 1. Which have 1?",
         "Six splits into even parts as 6, 4 + 2 and 2 + 2 + 2. For each, count the ways to group "
         "the six positions, then the ways to give the groups different indices.",
     ],

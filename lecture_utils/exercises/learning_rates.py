@@ -31,8 +31,8 @@ kicks = Exercise(
     answer=large_kicks_bound,
     cases=_kick_cases,
     hints=[
-        "The expected number of events that happen is the sum of their probabilities.",
-        r"Kick $t$ has mean 0 and variance $\alpha_t^2\sigma^2$. Bound each, then add over $t$.",
+        "Begin with a single step. Its count of large kicks is 0 or 1, so what is its mean?",
+        "Exercise 5.1 needed the variance of a mean. Which variance do you need here?",
     ],
     mistakes={
         lambda alphas, variance, epsilon: variance * np.sum(alphas**2) / epsilon: (

@@ -72,8 +72,8 @@ one_step = Exercise(
     answer=sgd_step,
     cases=_step_cases,
     hints=[
-        r"First build $\hat g$. It has two terms, and the baseline enters only one of them.",
-        r"$\hat g = \nabla_\theta Q + (Q - b)\,\nabla_\theta \log p$ points uphill. Go downhill.",
+        r"First build the $\hat g$ of Blank 5. Every argument but `theta` and `alpha` is in it.",
+        r"Try `score` = 0 and `cost_gradient` = 1. Should $\theta$ grow or shrink?",
     ],
     mistakes={
         lambda theta, alpha, q, dq, score, b: theta + alpha * (dq + (q - b) * score): (

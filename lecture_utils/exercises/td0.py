@@ -36,8 +36,8 @@ one_step = Exercise(
     answer=td_step,
     cases=_step_cases,
     hints=[
-        "The target is the reward, plus the discounted value of the state that came next.",
-        r"Move the old value a fraction $\alpha$ of the way to $r + \gamma V(j)$.",
+        "This is Exercise 2.1 again, with `value` as the estimate. Only the target is new.",
+        r"A target is one sample. Which has $(T_d V)(i)$ as its mean? See Blank 3.",
     ],
     mistakes={
         lambda v, r, ahead, alpha, gamma: v - alpha * (r + gamma * ahead - v): FLIPPED,

@@ -9,13 +9,14 @@ from pathlib import Path
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from lecture_utils.cli.execution import executing, read
-from lecture_utils.cli.export import editions, folder, pdf, sheet
+from lecture_utils.cli.execution import executing, place, read
+from lecture_utils.cli.export import answers, editions, folder, pdf, sheet
 from lecture_utils.cli.export.parameters import set_parameters
 from lecture_utils.cli.export.site import INDEX, Site
 from lecture_utils.cli.files import notebooks_in
 
 MOST_KERNELS = 4
+UNMARKED = "left out, as it may hold an answer; tag it keep or answer"
 
 
 def export(
@@ -51,7 +52,10 @@ async def _build(site: Site, browser: str | None, blanks: bool) -> None:
         setup = f"import lecture_utils.lab.outputs as o; o.exporting, o.printed = True, {presets!r}"
         async with cores:
             executed = await executing(notebook, site.source / name, f"{setup}; del o")
-            thread[name] = editions.without_answers(executed)
+            if blanks or presets is not None:
+                thread[name] = editions.without_answers(executed, site.links.linked[name])
+            for index in answers.suspects(executed) if blanks else []:
+                tqdm.write(f"{place(site.source / name, index, executed.cells[index])}: {UNMARKED}")
             site.write_page(name, thread[name] if blanks else executed)
             if browser:
                 await pdf.print_page(browser, site.folder, name.with_suffix(".html"))

@@ -28,10 +28,9 @@ class Links:
 
     def __init__(self, source: Path, targets: Mapping[Path, set[str]]) -> None:
         self._source, self._targets = source.resolve(), targets
+        self.linked: dict[Path, set[str]] = {name: set() for name in targets}  # anchors in use
 
-    def mend(
-        self, html: BeautifulSoup, cell: NotebookNode, name: Path, site: Path | None
-    ) -> Iterator[str]:
+    def mend(self, html: Tag, cell: NotebookNode, name: Path, site: Path | None) -> Iterator[str]:
         """Yields why each dead link is dead, and unlinks it. Linked files are copied to `site`."""
         for attribute in "href", "src", "data", "poster":
             for tag in html.select(f"[{attribute}]"):
@@ -54,6 +53,7 @@ class Links:
         if path in self._targets:
             if url.fragment and unquote(url.fragment) not in self._targets[path]:
                 raise LookupError("points at no heading")
+            self.linked[path].add(unquote(url.fragment))
             return urlunsplit(("", "", url.path and f"{url.path[:-6]}.html", "", url.fragment))
         if path.is_absolute() or ".." in path.parts or not file.is_relative_to(self._source):
             raise LookupError("is outside the folder that is exported")

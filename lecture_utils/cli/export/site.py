@@ -52,13 +52,12 @@ class Site:
             name.with_suffix(".html"): plain(h1.get_text()) if (h1 := prose[name].h1) else name.stem
             for name in self.notebooks
         }
-        self._links = links.Links(source, {name: links.anchors(prose[name]) for name in prose})
+        self.links = links.Links(source, {name: links.anchors(prose[name]) for name in prose})
         self._refuse(
-            f"{place(source / name, index, cell)}: {cause}"
+            f"{place(source / name, index, notebook.cells[index])}: {cause}"
             for name, notebook in self.notebooks.items()
-            for index, cell in enumerate(notebook.cells)
-            if cell.cell_type == "markdown"
-            for cause in self._links.mend(markup.rendered(cell.source), cell, name, None)
+            for index, section in enumerate(prose[name].find_all(recursive=False))
+            for cause in self.links.mend(section, notebook.cells[index], name, None)
         )
 
     def write_index(self, *, has_pdf: bool) -> None:
@@ -114,7 +113,7 @@ class Site:
             except LectureError as error:
                 raise LectureError(f"{where}: {error}") from None
             self._refuse(
-                f"{where}: {why}" for why in self._links.mend(html, cell, name, self.folder)
+                f"{where}: {why}" for why in self.links.mend(html, cell, name, self.folder)
             )
             body.append(section := body.new_tag("section"))
             if any("★" in heading.get_text() for heading in html.select(links.HEADINGS)):
@@ -157,10 +156,12 @@ def _course(file: Path) -> dict[str, Any]:
 
 
 def _prose(notebook: NotebookNode) -> BeautifulSoup:
+    """A section for each cell, which is empty unless that is Markdown."""
     prose = BeautifulSoup()
     for cell in notebook.cells:
+        prose.append(section := prose.new_tag("section"))
         if cell.cell_type == "markdown":
-            prose.append(markup.rendered(cell.source))
+            section.append(markup.rendered(cell.source))
     return prose
 
 
