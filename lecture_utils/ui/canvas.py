@@ -62,6 +62,9 @@ class Canvas:
     def printed(self, kind: str) -> bytes:
         """The picture as a file, with real legends. The canvas is of no use afterwards."""
         file = io.BytesIO()
+        for ax in self._axes:
+            # A small sheet would cut a long label off. A formula cannot be broken.
+            ax.yaxis.label.set_wrap("$" not in ax.get_ylabel())
         with np.errstate(all="ignore"):
             self._lay_out()
             for strip in self._legends:
