@@ -100,26 +100,36 @@ def test_a_shipped_notebook_marks_its_answers_and_runs_without_them(path, tmp_pa
     assert "solution" not in kinds and ("figure" in kinds) != answers.is_withheld(read(path))
 
 
-def formulas(text):
-    """Both sides of each relation, however they are spaced, bracketed and indexed by time."""
-    noise = r"\\(?:[bB]ig|left|right|underbrace|textstyle|q?quad|[,;!])|_\{t-1\}|_t|[\s{}[\]().,]"
-    found = [formula for _, formula in re.findall(r"(\$\$?)(.+?)\1", text, re.DOTALL)]
-    parts = (re.split(r"=|\\le(?:ftarrow)?\b|_\{\\text\{.*?\}", formula) for formula in found)
-    return {re.sub(noise, "", part) for each in parts for part in each}
+@pytest.fixture(scope="module")
+def texts():
+    """All that the notebooks say outside their folds, and all that the edition says."""
 
-
-def test_no_formula_of_a_blanks_answer_can_be_copied_from_any_page():
-    def text(notebook):
-        shown = [o.get("data", {}) for cell in notebook.cells for o in cell.get("outputs", [])]
-        prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
-        return "\n".join(prose + [data.get("text/markdown", "") for data in shown])
+    def text(cells):
+        shown = [o.get("data", {}) for cell in cells for o in cell.get("outputs", [])]
+        sources = [folds.without_folds(cell.source) for cell in cells]
+        return "\n".join(sources + [data.get("text/markdown", "") for data in shown])
 
     full = [read(path) for path in NOTEBOOKS]
-    blanks = [cell.source for each in full for cell in each.cells if "## ★" in cell.source]
-    asked = formulas("\n".join(map(folds.without_folds, blanks)))
-    secret = {part for part in formulas("\n".join(blanks)) - asked if len(part) > 20}
-    visible = formulas("\n".join(text(without_answers(each)) for each in full))
-    assert len(secret) > 40
-    notation = r"$\{\lvert \theta_k - \theta^\star \rvert \ge \varepsilon\}$ "
-    notation += r"$\mathbb{E}[\Vert w_t \Vert^2 \mid \mathcal{F}_{t-1}]$"
-    assert secret & visible == formulas(notation)
+    editions = [without_answers(each) for each in full]
+    return [text([cell for each in some for cell in each.cells]) for some in (full, editions)]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        r"drawn afresh from \$p",  # Blank 2
+        r"r \+ \\gamma (V|\\max)|reward \+ gamma",  # 3
+        r"maximum norm|proper policy",  # 4
+        r"\\log p|\* score\b",  # 5
+        r"\\theta - \\(hat g|nabla)|\\alpha_t\\, g_t",  # 6
+        r"finite mean is almost surely finite|The fourth gives",  # 7
+        r"Doob|travel far",  # 8
+        r"works for every \$\\kappa",  # 9
+        r"constant step wins|Constant steps follow|goes to its rest position",  # predictions
+        r"most runs without a baseline blow up|jump stays at|worth trying",
+    ],
+)
+def test_an_answer_that_the_notebooks_repeat_is_on_no_page_of_the_edition(texts, answer):
+    full, edition = texts
+    assert re.search(answer, full)
+    assert [line for line in edition.splitlines() if re.search(answer, line)] == []
