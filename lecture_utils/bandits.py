@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from lecture_utils._core import Runs, drive, first_steps, require, schedule
+from lecture_utils._core.driver import DEFAULTS
 from lecture_utils._core.types import Floats, Ints, Options, Step
 from lecture_utils.linear import unroll
 
@@ -108,7 +109,7 @@ def play(
     """
     means, epsilon = require.array("means", means), require.fraction("epsilon", epsilon)
     if means.ndim == 1:
-        n_runs = require.count("n_runs", options.get("n_runs", 200))
+        n_runs = require.count("n_runs", (DEFAULTS | options)["n_runs"])
         means = np.broadcast_to(means, (n_runs, len(means)))
     require.room_for(f"means of shape {means.shape}", 2, *means.shape)
     n_runs, n_arms = require.array("means", means, (None, None)).shape

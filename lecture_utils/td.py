@@ -7,6 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from lecture_utils._core import Runs, by_count, drive, require
+from lecture_utils._core.driver import DEFAULTS
 from lecture_utils._core.types import Entry, Flags, Floats, Ints, Options, Step
 from lecture_utils.mdp import MDP, Simulator
 
@@ -45,7 +46,7 @@ def td0(
     Like any learner it cannot tell whether episodes end: if no values exist, it runs all the same.
     """
     world = Simulator(model, require.array("policy", policy))
-    alpha = by_count(step, require.count("n_steps", options.get("n_steps", 2000), at_least=0))
+    alpha = by_count(step, require.count("n_steps", (DEFAULTS | options)["n_steps"], at_least=0))
     gamma = require.fraction("discount", discount)
     start = require.one_or_each("start", start, (model.n_states,))
     by_visits = require.one_of("clock", clock, ["visits", "global"]) == "visits"

@@ -1,5 +1,6 @@
 """Where notebooks are."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 START_PAGE = "00_start_here.ipynb"
@@ -27,3 +28,9 @@ def notebooks_in(folder: Path) -> list[Path]:
     if not found:
         raise LectureError(f"{folder} holds no notebooks")
     return sorted(found, key=lambda path: (len(path.parts), path))
+
+
+def top_level(paths: Collection[Path]) -> list[Path]:
+    """The lecture itself: the notebooks that lie least deep."""
+    depth = min(len(path.parts) for path in paths)
+    return [path for path in paths if len(path.parts) == depth]

@@ -8,8 +8,8 @@ from pathlib import Path
 from jupyter_core.paths import jupyter_data_dir
 
 from lecture_utils import lab
-from lecture_utils.cli.files import START_PAGE, notebooks_in
-from lecture_utils.cli.originals import lecture_folder
+from lecture_utils.cli.files import START_PAGE, notebooks_in, top_level
+from lecture_utils.cli.originals import lecture_folder, originals
 
 DEFAULT_FOLDER = "stochastic-approximation"
 
@@ -19,7 +19,7 @@ def split_folder(arguments: list[str]) -> tuple[Path, list[str]]:
     for index, argument in enumerate(arguments):
         if not argument.startswith("-") and not (index and _takes_a_value(arguments[index - 1])):
             return Path(argument).expanduser(), arguments[:index] + arguments[index + 1 :]
-    return lecture_folder(Path()) or Path(DEFAULT_FOLDER), arguments
+    return lecture_folder(Path(), originals()) or Path(DEFAULT_FOLDER), arguments
 
 
 def launch(folder: Path, options: list[str], *, present: bool) -> None:
@@ -35,8 +35,7 @@ def launch(folder: Path, options: list[str], *, present: bool) -> None:
     config.LabApp.user_settings_dir = str(private / "settings")
     config.ServerApp.root_dir = str(folder.resolve())
     if present:
-        found = [path.relative_to(folder) for path in notebooks_in(folder)]
-        paths = [path.as_posix() for path in found if len(path.parts) == len(found[0].parts)]
+        paths = [path.relative_to(folder).as_posix() for path in top_level(notebooks_in(folder))]
         asked = {"paths": paths, "live": paths, "launch": time.time()}
         config.ServerApp.tornado_settings = {"page_config_data": {"lecturePresent": asked}}
     elif (folder / START_PAGE).exists():

@@ -5,11 +5,11 @@ import json
 import subprocess
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
 
-from lecture_utils.cli.files import LectureError, notebooks_in, shipped_folder
+from lecture_utils.cli.files import LectureError, notebooks_in, shipped_folder, top_level
 
 
 def originals() -> dict[Path, bytes]:
@@ -27,11 +27,11 @@ def originals() -> dict[Path, bytes]:
     }
 
 
-def lecture_folder(start: Path) -> Path | None:
-    """The copy of the notebooks that `start` is, or is a folder of."""
-    names = [name for name in originals() if len(name.parts) == 1]
+def lecture_folder(start: Path, shipped: Collection[Path]) -> Path | None:
+    """The copy of the `shipped` notebooks that `start` is, or is a folder of."""
+    names = top_level(shipped)
     folders = start, start.resolve().parent
-    inside = {name.parts[0] for name in originals()}
+    inside = {name.parts[0] for name in shipped}
     for folder in folders if start.resolve().name in inside else folders[:1]:
         if any((folder / name).exists() for name in names):
             return folder
@@ -61,7 +61,7 @@ def fresh_copy(name: str) -> None:
     found = [path for path in shipped if path.name.startswith(Path(str(name)).name)]
     if len(found) != 1:
         raise ValueError(f"name must begin just one of: {', '.join(path.stem for path in shipped)}")
-    target = wanted = (lecture_folder(Path()) or Path()) / found[0]
+    target = wanted = (lecture_folder(Path(), shipped) or Path()) / found[0]
     for number in count(1):
         if not target.exists():
             break

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from lecture_utils._core import Box, Runs, checked, drive, first_steps, require, sampler, schedule
+from lecture_utils._core.driver import DEFAULTS
 from lecture_utils._core.types import Bounds, Callback, Floats, Options, Sample, Step
 from lecture_utils.steps import StepSize
 
@@ -58,7 +59,7 @@ def kiefer_wolfowitz(
     `loss(theta, x)` gives one number for each row of θ, with x = sample(rng, θ, t). The rows are
     all the points that all runs measure in this step, so each measurement has its own x.
     """
-    box, n_runs = Box(start, bounds), require.count("n_runs", options.get("n_runs", 200))
+    box, n_runs = Box(start, bounds), require.count("n_runs", (DEFAULTS | options)["n_runs"])
     size = box.start.size
     require.room_for(f"n_runs = {n_runs:,} of size {size:,}", 2, size, n_runs, size)
     return _descend(
@@ -79,7 +80,7 @@ def spsa(
 ) -> Runs:
     """As `kiefer_wolfowitz`, but with one difference a step, along Δ = perturb(rng, shape)."""
     require.function("perturb", perturb, "(rng, shape)")
-    box, n_runs = Box(start, bounds), require.count("n_runs", options.get("n_runs", 200))
+    box, n_runs = Box(start, bounds), require.count("n_runs", (DEFAULTS | options)["n_runs"])
     require.room_for(f"n_runs = {n_runs:,} of size {box.start.size:,}", 2, n_runs, box.start.size)
 
     def delta(rng: Generator, theta: Floats) -> Floats:

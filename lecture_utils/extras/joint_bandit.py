@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from lecture_utils import mdp
 from lecture_utils._core import drive, require
+from lecture_utils._core.driver import DEFAULTS
 from lecture_utils._core.types import Floats, Ints, Options
 from lecture_utils.extras import planning
 from lecture_utils.extras.gittins import checked_arm, markov_indices
@@ -89,7 +90,7 @@ def expected_rewards(model: mdp.MDP, policy: ArrayLike, n_steps: int) -> Floats:
 def sampled_rewards(model: mdp.MDP, policy: ArrayLike, **options: Unpack[Options]) -> Floats:
     """Entry [t − 1, run] is that run's reward at step t, unless `record` picks some steps."""
     world = mdp.Simulator(model, policy)
-    every_step = range(1, require.count("n_steps", options.get("n_steps", 2000)) + 1)
+    every_step = range(1, require.count("n_steps", (DEFAULTS | options)["n_steps"]) + 1)
 
     def begin(rng: Generator, n_runs: int) -> tuple[Ints, Floats]:
         return world.begin(rng, n_runs), np.zeros(n_runs)

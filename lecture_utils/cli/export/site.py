@@ -19,7 +19,7 @@ from pygments.formatters import HtmlFormatter
 
 from lecture_utils.cli.execution import WIDGET_STATE, place
 from lecture_utils.cli.export import links, markup
-from lecture_utils.cli.files import LectureError
+from lecture_utils.cli.files import LectureError, top_level
 from lecture_utils.lab.outputs import keep_stills, mark_of
 from lecture_utils.ui import player
 from lecture_utils.ui.off_axes import plain
@@ -45,9 +45,7 @@ class Site:
             raise LectureError(f"{taken.pop()} would replace a page of the site's own; rename it")
         prose = {name: _prose(notebook) for name, notebook in notebooks.items()}
         self.notebooks = {name: notebooks[name] for name in _reading_order(prose)}
-        self.lecture = [
-            n for n in self.notebooks if len(n.parts) == len(next(iter(notebooks)).parts)
-        ]
+        self.lecture = top_level(self.notebooks)
         self.titles = {
             name.with_suffix(".html"): plain(h1.get_text()) if (h1 := prose[name].h1) else name.stem
             for name in self.notebooks
