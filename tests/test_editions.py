@@ -76,9 +76,10 @@ def test_what_may_be_an_answer_goes_and_the_rest_stays(cells, left):
     assert left_of(*cells) == left
 
 
-def test_a_heading_that_a_link_needs_says_why_its_text_is_gone():
-    cell = tagged("answer", "### Exercise 2\nSECRET\n### SECRET")
-    assert left_of(cell, linked={"Exercise-2"}) == [f"### Exercise 2\n\n{LEFT_OUT}"]
+def test_a_heading_that_is_linked_or_numbered_says_why_its_text_is_gone():
+    cell = tagged("answer", "### Proof\nSECRET\n### SECRET\n## Exercise 4.2\nSECRET")
+    signposts = f"### Proof\n\n{LEFT_OUT}\n\n## Exercise 4.2\n\n{LEFT_OUT}"
+    assert left_of(cell, linked={"Proof"}) == [signposts]
 
 
 def test_code_that_holds_an_answer_runs_unseen_and_its_errors_are_not_lost(tmp_path):
@@ -127,6 +128,7 @@ def texts():
         r"works for every \$\\kappa",  # 9
         r"constant step wins|Constant steps follow|goes to its rest position",  # predictions
         r"most runs without a baseline blow up|jump stays at|worth trying",
+        r"settle in the wrong place|sigma\^2/\(k \\varepsilon\^2\)",  # and Homework B
     ],
 )
 def test_an_answer_that_the_notebooks_repeat_is_on_no_page_of_the_edition(texts, answer):

@@ -132,7 +132,7 @@ ramp = Exercise(
     simulation=_simulate_ramp,
     hints=[
         r"Multiply the update by $t(t + 1)$, then sum both sides over $t$.",
-        r"Sample $t$ has weight $2t / (T(T + 1))$, and $\sum_{t \le T} t^2 = T(T + 1)(2T + 1)/6$.",
+        r"All but one $\theta$ cancel. You will need $\sum_{t \le T} t^2 = T(T + 1)(2T + 1)/6$.",
     ],
     mistakes={
         lambda n, variance: variance / n: (

@@ -170,8 +170,7 @@ floor = Exercise(
     hints=[
         r"The true value is $1/q$. Write the new error $V - 1/q$ in terms of the old one, once "
         r"for a move that goes on and once for a move that ends.",
-        r"The error $e$ becomes $e + \alpha$ or $(1 - \alpha) e - \alpha (1 - q)/q$. Square, "
-        r"average, and use $\mathbb{E}[e] \to 0$.",
+        r"Square each case, then average. The terms in $\mathbb{E}[e]$ tend to 0.",
     ],
     mistakes={
         lambda alpha, q: alpha * (1 - q) / (q**2 * (2 - q * alpha)): (

@@ -3,6 +3,7 @@
 import ast
 import base64
 import copy
+import re
 from collections.abc import Collection
 
 from nbformat import NotebookNode, v4
@@ -55,11 +56,13 @@ def without_answers(executed: NotebookNode, linked: Collection[str] = ()) -> Not
 
 
 def _signposts(cell: NotebookNode, linked: Collection[str]) -> str:
-    """What stays of a cell that is left out, so that no link leads nowhere."""
+    """What stays of a cell that is left out, so that no link dies and no number is skipped."""
     return "\n\n".join(
         f"{'#' * int(heading.name[1])} {heading.get_text().strip()}\n\n{LEFT_OUT}"
         for heading in answers.headings(cell)
-        if heading.name == "h1" or links.anchor(heading) in linked
+        if heading.name == "h1"
+        or links.anchor(heading) in linked
+        or re.search(r"\d\.\d", heading.get_text())
     )
 
 
