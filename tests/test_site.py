@@ -50,6 +50,8 @@ def test_a_page_works_from_disk_on_a_phone(path, browser, site):
     assert re.findall(r"Run All|[Pp]ress Train|New sample|Download|Binder (?:dis|ke)", text) == []
     assert page.locator(".MathJax").count() > 5 and page.locator(BAD_FORMULA).count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    formulas = page.locator(".MathJax > svg:not(table *)")
+    assert max(formulas.evaluate_all("all => all.map(f => f.getBoundingClientRect().right)")) <= 390
     assert html.with_suffix(".ipynb") in linked_files(page) and problems == []
     assert all(file.exists() for file in linked_files(page) | pdf_links(html.with_suffix(".pdf")))
     page.close()
