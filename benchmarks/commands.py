@@ -82,11 +82,12 @@ def measure(results: Results) -> None:
             elapsed = presenting(browser, Path(scratch))
             what = "`lecture present`, until every figure is live"
             results.target(what, f"{elapsed:.0f} s", "30 s", elapsed < 30)
-        largest = max(
+        shared = sum(file.stat().st_size for file in site.glob("assets/**/*.*"))
+        largest = shared + max(
             sum(file.stat().st_size for file in [page, *page.parent.glob(f"{page.stem}_frames/*")])
             for page in site.rglob("*.html")
         )
         results.target(
-            "The largest page with its frames", f"{largest / 1e6:.1f} MB", "8 MB", largest < 8e6
+            "The largest page with all it loads", f"{largest / 1e6:.1f} MB", "8 MB", largest < 8e6
         )
     print(table("Imports, checks and commands", ["What", "Time"], rows))
