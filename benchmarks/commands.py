@@ -14,7 +14,7 @@ from benchmarks.report import Results, ms, seconds, table
 from lecture_utils.exercises.checker import Exercise
 from tests import deck, lab
 from tests.lab import BIN
-from tests.site import BAD_FORMULA
+from tests.site import BAD_FORMULA, weight
 
 
 def run(*command: object) -> None:
@@ -82,11 +82,7 @@ def measure(results: Results) -> None:
             elapsed = presenting(browser, Path(scratch))
             what = "`lecture present`, until every figure is live"
             results.target(what, f"{elapsed:.0f} s", "30 s", elapsed < 30)
-        shared = sum(file.stat().st_size for file in site.glob("assets/**/*.*"))
-        largest = shared + max(
-            sum(file.stat().st_size for file in [page, *page.parent.glob(f"{page.stem}_frames/*")])
-            for page in site.rglob("*.html")
-        )
+        largest = max(weight(site, page) for page in pages)
         results.target(
             "The largest page with all it loads", f"{largest / 1e6:.1f} MB", "8 MB", largest < 8e6
         )

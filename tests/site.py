@@ -30,6 +30,12 @@ def visit(browser, path, width=390):
     return page, problems
 
 
+def weight(site, page):
+    """The bytes of a page, of its frames and of the files that all pages share."""
+    files = [page, *page.parent.glob(f"{page.stem}_frames/*"), *site.glob("assets/**/*.*")]
+    return sum(file.stat().st_size for file in files)
+
+
 def linked_files(page):
     links = page.locator("a[href]").evaluate_all("links => links.map(link => link.href)")
     return {Path(unquote(urlparse(link).path)) for link in links}

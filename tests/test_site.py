@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 from lecture_utils.cli.execution import read
 from tests import lab
-from tests.site import BAD_FORMULA, lecture, linked_files, pdf_links, visit
+from tests.site import BAD_FORMULA, lecture, linked_files, pdf_links, visit, weight
 from tests.support import ROOT, each_notebook
 
 pytestmark = pytest.mark.slow
@@ -23,9 +23,7 @@ def site(tmp_path_factory, browser):
 @each_notebook
 def test_a_page_works_from_disk_on_a_phone(path, browser, site):
     html = site / path.relative_to(ROOT / "notebooks").with_suffix(".html")
-    files = [html, *html.with_name(f"{html.stem}_frames").iterdir()]
-    files += site.glob("assets/**/*.*")
-    assert sum(file.stat().st_size for file in files) < 8e6
+    assert html.with_name(f"{html.stem}_frames").is_dir() and weight(site, html) < 8e6
 
     page, problems = visit(browser, html)
     assert page.locator("details[open], details:not(:has(> summary + *))").count() == 0

@@ -67,9 +67,14 @@ def steps(n_steps: Any, at_least: int = 0) -> Ints:
     return np.arange(1, n_steps + 1)
 
 
-def generator(seed: Any) -> np.random.Generator:
+def seed(value: Any) -> int:
+    """A seed for the random numbers."""
+    return count("seed", value, at_least=0, at_most=2**64)
+
+
+def generator(value: Any) -> np.random.Generator:
     """The random generator of a valid seed."""
-    return np.random.default_rng(count("seed", seed, at_least=0, at_most=2**64))
+    return np.random.default_rng(seed(value))
 
 
 def array(name: str, value: ArrayLike, shape: Shape | None = None, **bounds: float) -> Floats:

@@ -18,6 +18,16 @@ def sgd_step(
     return theta - alpha * (cost_gradient + (cost - baseline) * score)
 
 
+# Each is theta, alpha, cost, cost_gradient, score and baseline.
+EDGES_OF_A_STEP = [
+    ([0.0, -1.0], 0.5, 2.0, [0.0, 1.0], [1.0, 0.0], 2.0),
+    ([1.0, 1.0], 1.0, 0.0, [0.0, 0.0], [2.0, -2.0], 3.0),
+    ([1.0], 0.5, -2.0, [1.0], [3.0], 0.0),
+    ([1.0, 2.0], 0.5, 3.0, [1.0, 1.0], [0.0, 2.0], 1.0),
+    ([1.0], 0.0, 3.0, [1.0], [2.0], 1.0),
+]
+
+
 def _step_cases(rng: Generator) -> Iterator[Case]:
     names = ("theta", "alpha", "cost", "cost_gradient", "score", "baseline")
     first = (np.array([1.0]), 0.5, 5.0, np.array([2.0]), np.array([3.0]), 1.0)
@@ -26,46 +36,9 @@ def _step_cases(rng: Generator) -> Iterator[Case]:
         theta, cost_gradient, score = rng.normal(size=(3, size))
         values = (theta, rng.uniform(), rng.normal(), cost_gradient, score, rng.normal())
         yield dict(zip(names, values, strict=True))
-    yield {
-        "theta": np.array([0.0, -1.0]),
-        "alpha": 0.5,
-        "cost": 2.0,
-        "cost_gradient": np.array([0.0, 1.0]),
-        "score": np.array([1.0, 0.0]),
-        "baseline": 2.0,
-    }
-    yield {
-        "theta": np.array([1.0, 1.0]),
-        "alpha": 1.0,
-        "cost": 0.0,
-        "cost_gradient": np.array([0.0, 0.0]),
-        "score": np.array([2.0, -2.0]),
-        "baseline": 3.0,
-    }
-    yield {
-        "theta": np.array([1.0]),
-        "alpha": 0.5,
-        "cost": -2.0,
-        "cost_gradient": np.array([1.0]),
-        "score": np.array([3.0]),
-        "baseline": 0.0,
-    }
-    yield {
-        "theta": np.array([1.0, 2.0]),
-        "alpha": 0.5,
-        "cost": 3.0,
-        "cost_gradient": np.array([1.0, 1.0]),
-        "score": np.array([0.0, 2.0]),
-        "baseline": 1.0,
-    }
-    yield {
-        "theta": np.array([1.0]),
-        "alpha": 0.0,
-        "cost": 3.0,
-        "cost_gradient": np.array([1.0]),
-        "score": np.array([2.0]),
-        "baseline": 1.0,
-    }
+    for theta, alpha, cost, cost_gradient, score, baseline in EDGES_OF_A_STEP:
+        values = (np.array(theta), alpha, cost, np.array(cost_gradient), np.array(score), baseline)
+        yield dict(zip(names, values, strict=True))
 
 
 one_step = Exercise(

@@ -67,7 +67,7 @@ class InteractiveFigure:
         }
         self.defaults = {name: control.value for name, control in controls.items()}
         if seed is not None:
-            self.defaults["seed"] = require.count("seed", seed, at_least=0, at_most=2**64)
+            self.defaults["seed"] = require.seed(seed)
         try:
             inspect.signature(draw).bind(*panels, **self.defaults)
         except TypeError:

@@ -25,11 +25,12 @@ def suspects(executed: NotebookNode) -> Iterator[int]:
         asks = any("★" in t for t in titles) or (is_prose and BOX in without_folds(cell.source))
         if asks and not titles:
             is_under_result = False  # this is the next question
-        may_answer = is_under_star or (is_under_result and is_prose)
-        may_answer &= from_first_heading(cell) != cell.source.strip()
-        may_answer |= has_asked and tells_all(cell)
-        is_exercise = any("exercise" in mark_of(output) for output in outputs)
-        if may_answer and not is_exercise and not MARKS & tags(cell):
+        is_exempt = MARKS & tags(cell) or any("exercise" in mark_of(o) for o in outputs)
+        is_under = is_under_star or (is_under_result and is_prose)
+        if not is_exempt and (
+            (is_under and from_first_heading(cell) != cell.source.strip())
+            or (has_asked and tells_all(cell))
+        ):
             yield index
         if titles:
             is_under_star = "★" in titles[-1] or (has_asked and titles[-1] == "Summary")
@@ -60,8 +61,9 @@ def tags(cell: NotebookNode) -> set[str]:
 
 def headings(cell: NotebookNode, end: int | None = None) -> list[Tag]:
     """The headings outside a cell's folds, up to the character `end`."""
-    text = cell.source[:end] if cell.cell_type == "markdown" else ""
-    return rendered(text).select(f":is({HEADINGS}):not(details *)")
+    if cell.cell_type != "markdown":
+        return []
+    return rendered(cell.source[:end]).select(f":is({HEADINGS}):not(details *)")
 
 
 def from_first_heading(cell: NotebookNode) -> str:
